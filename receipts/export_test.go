@@ -1,0 +1,3 @@
+package receipts
+
+const Withheld, Locations = withheld, locations
