@@ -1,0 +1,2 @@
+// Package greet greets people.
+package greet
