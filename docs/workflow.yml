@@ -32,8 +32,8 @@ jobs:
       matrix:
         shard: [1, 2, 3]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-go@v7
         with:
           go-version-file: go.mod
       - name: Run this shard
@@ -62,8 +62,8 @@ jobs:
       - name: Stop if a shard did not pass
         if: needs.shard.result == 'failure' || needs.shard.result == 'cancelled'
         run: exit 1
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-go@v7
         with:
           go-version-file: go.mod
       - name: Pull the shards' passes

@@ -75,7 +75,7 @@ func (s *session) preflight(ctx context.Context) error {
 		files := map[string]string{
 			sprint.file:     sprint.text(20),
 			"pipeline.toml": "[agent]\ncommand = \"true\"\n",
-			"go.mod":        "module example.com/things\n\ngo 1.24.0\n",
+			"go.mod":        "module example.com/things\n\ngo 1.27.0\n",
 			"things.go":     "package things\n",
 		}
 		for n := len(files); n < size; n++ {

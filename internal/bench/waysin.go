@@ -18,19 +18,19 @@ func magefileImporting(path string) string {
 
 // waysIn times an answer from a receipt through Mage and through the binary.
 func (s *session) waysIn(ctx context.Context) error {
-	empty, err := s.project(ctx, "empty", map[string]string{"go.mod": "module empty\n\ngo 1.24\n", "magefile.go": emptyMagefile})
+	empty, err := s.project(ctx, "empty", map[string]string{"go.mod": "module empty\n\ngo 1.27\n", "magefile.go": emptyMagefile})
 	if err != nil {
 		return err
 	}
 	least, err := s.project(ctx, "least", map[string]string{
-		"go.mod": "module least\n\ngo 1.24\n", "magefile.go": magefileImporting("least/plugin"), "plugin/plugin.go": leastPlugin,
+		"go.mod": "module least\n\ngo 1.27\n", "magefile.go": magefileImporting("least/plugin"), "plugin/plugin.go": leastPlugin,
 	})
 	if err != nil {
 		return err
 	}
 	files := wholeTreeCheck()
 	files["magefile.go"] = magefileImporting("github.com/sluice/sluice/stages")
-	files["go.mod"] = fmt.Sprintf("module user\n\ngo 1.24\n\nreplace github.com/sluice/sluice => %q\n", s.source)
+	files["go.mod"] = fmt.Sprintf("module user\n\ngo 1.27\n\nreplace github.com/sluice/sluice => %q\n", s.source)
 	user, err := s.tree(ctx, "user", 500, files)
 	if err != nil {
 		return err

@@ -20,7 +20,7 @@ func module(t *testing.T, archive string) *gotool.Graph {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files, err := txtar.FS(txtar.Parse([]byte("-- go.mod --\nmodule m\ngo 1.24\n" + archive)))
+	files, err := txtar.FS(txtar.Parse([]byte("-- go.mod --\nmodule m\ngo 1.27\n" + archive)))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -35,7 +35,7 @@ func newProject(t *testing.T, archive string) *project {
 	}
 	p := &project{t: t, store: t.TempDir(), base: map[string][]byte{}, changed: map[string]bool{}}
 	p.module = gotool.Modules(root, []string{"go.mod"}, nil)[0]
-	for _, file := range txtar.Parse([]byte("-- go.mod --\nmodule m\n\ngo 1.24\n" + archive)).Files {
+	for _, file := range txtar.Parse([]byte("-- go.mod --\nmodule m\n\ngo 1.27\n" + archive)).Files {
 		p.write(file.Name, file.Data)
 	}
 	if p.settings, err = p.module.Settings(t.Context()); err != nil {

@@ -97,7 +97,7 @@ func TestSelectionFromARecord(t *testing.T) {
 		{"a file that an initialiser reads", "shared/rates.txt", "7", "8", allOfApp + " e2e.TestTool"},
 		{"a deleted source file", "lib/tagged.go", "", removedFile, "lib.TestMode"},
 		{"a syntax error", "lib/lib.go", "a + b", "a +", libAndApp},
-		{"go.mod", "go.mod", "go 1.24", "go 1.21", allOfApp + " " + allOfE2E + " " + allOfLib},
+		{"go.mod", "go.mod", "go 1.27", "go 1.21", allOfApp + " " + allOfE2E + " " + allOfLib},
 		{"a document", "README.md", "", "More.\n", ""},
 		{"a program that a test builds", "tool/main.go", `"tool"`, `"loot"`, "e2e.TestTool"},
 		{"a program that none builds", "other/main.go", `"other"`, `"else"`, ""},

@@ -121,7 +121,7 @@ func plugin(ts *testscript.TestScript, _ bool, _ []string) {
 		"\nrequire " + module + " v0.0.0\n\nreplace " + module + " => " + strconv.Quote(source) + "\n"
 	ts.Check(os.WriteFile(ts.MkAbs("go.mod"), []byte(text), 0o666))
 	ts.Check(os.WriteFile(ts.MkAbs("go.sum"), []byte(ts.ReadFile(filepath.Join(source, "go.sum"))), 0o666))
-	ts.Check(ts.Exec("go", "mod", "edit", "-go=1.24.0"))
+	ts.Check(ts.Exec("go", "mod", "edit", "-go=1.27.0"))
 	if found, _ := filepath.Glob(ts.MkAbs("magefile*")); len(found) == 0 {
 		ts.Check(os.WriteFile(ts.MkAbs("magefile.go"), []byte(magefile), 0o666))
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 func TestVerifyNeedsTheNamedTestsToRun(t *testing.T) {
-	dir := repository(t, map[string]string{"go.mod": "module m\n\ngo 1.24\n", "m_test.go": `package m
+	dir := repository(t, map[string]string{"go.mod": "module m\n\ngo 1.27\n", "m_test.go": `package m
 
 import "testing"
 

@@ -22,7 +22,7 @@ import (
 
 // pluginGoVersion is the go line of Sluice's own go.mod. The go command raises
 // to it the line of any module that requires Sluice.
-const pluginGoVersion = "1.24.0"
+const pluginGoVersion = "1.27.0"
 
 const addReplace = "Run `go mod edit -replace " + sluice.Module + "=PATH` with the path of your clone of Sluice"
 

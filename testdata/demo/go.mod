@@ -1,3 +1,3 @@
 module example.com/greet
 
-go 1.24
+go 1.27

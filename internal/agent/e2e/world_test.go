@@ -57,7 +57,7 @@ func newWorld(t *testing.T, v vendor) *world {
 	must(t, err)
 	w := &world{vendor: v, t: t, root: root, repo: filepath.Join(root, "repo"), events: map[agent.EventKind][]agent.Event{}}
 	w.isolate()
-	w.write("repo/go.mod", "module example.com/greet\n\ngo 1.24\n")
+	w.write("repo/go.mod", "module example.com/greet\n\ngo 1.27\n")
 	w.write("repo/greet.go", "// Package greet greets.\npackage greet\n")
 	w.write("home/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n")
 	w.git("init", "--initial-branch=main")
