@@ -1,7 +1,7 @@
 package jsondoc
 
 import (
-	"encoding/json"
+	"encoding/json/jsontext"
 	"strings"
 )
 
@@ -13,11 +13,8 @@ type Edit struct {
 
 // Quote returns s as a JSON string.
 func Quote(s string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // a string always encodes
-	return strings.TrimSuffix(out.String(), "\n")
+	quoted, _ := jsontext.AppendQuote(nil, s) // it mends invalid UTF-8
+	return string(quoted)
 }
 
 // Replace returns the edit that puts literal in the place of v.
@@ -32,8 +29,8 @@ func (v Value) Append(source, literal string) Edit {
 		return Edit{Start: v.Start + 1, End: v.Start + 1, Text: literal}
 	}
 	last := v.Items[len(v.Items)-1]
-	space := source[len(strings.TrimRight(source[:last.Lead], " \t\r\n")):last.Lead]
-	return Edit{Start: last.End, End: last.End, Text: "," + space + literal}
+	indent := source[len(strings.TrimRight(source[:last.Lead], space)):last.Lead]
+	return Edit{Start: last.End, End: last.End, Text: "," + indent + literal}
 }
 
 // Remove returns the edit that takes item i out of v. It undoes [Value.Append].

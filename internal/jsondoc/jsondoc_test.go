@@ -40,9 +40,19 @@ func TestAppendKeepsTheLayout(t *testing.T) {
 }
 
 func TestSyntaxErrorHasItsOffset(t *testing.T) {
-	var bad *SyntaxError
-	if _, err := Parse("[1,\n]"); !errors.As(err, &bad) || bad.Offset != 4 {
-		t.Errorf("got %#v, want an error at offset 4", err)
+	for source, want := range map[string]int{
+		"":                  0,
+		"[1,\n]":            2,
+		"[1\n2]":            3,
+		"{\"a\": [1,\n2\n":  11,
+		"{\n// note\n}":     2,
+		"{\"a\": 1,\n2: 3}": 9,
+		"{}\n{}":            3,
+	} {
+		_, err := Parse(source)
+		if bad, ok := errors.AsType[*SyntaxError](err); !ok || bad.Offset != want {
+			t.Errorf("Parse(%q) gives %#v, want an error at offset %d", source, err, want)
+		}
 	}
 }
 
