@@ -76,7 +76,7 @@ func (c *coverage) WriteText(w io.Writer, _ bool) {
 // A target adds fields of its own by embedding a Report.
 func ExampleDocument() {
 	err := checklist.Present(context.Background(), checklist.Output{Verbose: true}, func(context.Context) (*coverage, error) {
-		row := checklist.Row{ID: "floor", Label: "coverage is above 80%", Result: checklist.Result{State: checklist.Passed}}
+		row := checklist.Row{ID: "floor", Label: "coverage is above 80%", State: checklist.Passed}
 		return &coverage{Report: checklist.NewReport(row), Percent: 91.5}, nil
 	})
 	if err != nil {
@@ -91,7 +91,7 @@ func ExampleDocument() {
 
 // A failure that leaves its reader with nothing to do is an error.
 func ExampleNewReport() {
-	report := checklist.NewReport(checklist.Row{ID: "disk", Label: "there is room", Result: checklist.Result{State: checklist.Failed}})
+	report := checklist.NewReport(checklist.Row{ID: "disk", Label: "there is room", State: checklist.Failed})
 	fmt.Println(report.Verdict, report.ExitCode)
 	fmt.Print(report.Rows[0].Detail)
 	// Output:

@@ -70,7 +70,7 @@ func (l *List) Run(ctx context.Context) Report {
 	for i, check := range l.checks {
 		done[i] = make(chan struct{})
 		// A check that calls runtime.Goexit leaves this result in place.
-		rows[i] = Row{ID: check.ID, Label: check.Label, Result: Result{State: Errored, Detail: "ended without a result"}}
+		rows[i] = Row{ID: check.ID, Label: check.Label, State: Errored, Detail: "ended without a result"}
 		group.Go(func() error {
 			defer close(done[i])
 			for _, need := range check.Needs {

@@ -29,16 +29,17 @@ func (e *extended) WriteText(w io.Writer, _ bool) { fmt.Fprintf(w, "digest \x1b[
 
 func everyState() *extended {
 	doc := &extended{Digest: "c0ffee", Report: NewReport(
-		Row{ID: "gofmt", Label: "files are formatted", Result: Result{State: Passed}, DurationMS: 12},
-		Row{ID: "tools", Label: "tools", Result: Result{State: Warned, Detail: "protoc is old", Fix: Fix{ByHand: "Install protoc 3.\nThen run again."}}},
-		Row{ID: "lint", Label: "no findings", DurationMS: 1234, Result: Result{
+		Row{ID: "gofmt", Label: "files are formatted", State: Passed, DurationMS: 12},
+		Row{ID: "tools", Label: "tools", State: Warned, Detail: "protoc is old", Fix: Fix{ByHand: "Install protoc 3.\nThen run again."}},
+		Row{
+			ID: "lint", Label: "no findings", DurationMS: 1234,
 			State: Failed, Detail: "a.go:3: \x1b[31m<unused>\x1b[0m\r\n\nb.go:9: shadowed\n",
 			Fix: Fix{Command: "lint --fix", Why: "it mends most findings"},
-		}},
+		},
 		Row{ID: "e2e", Label: "e2e", Result: unmet("lint", Failed)},
-		Row{ID: "docs", Label: "docs", Result: Result{State: Skipped, Kind: "unchanged", Detail: "nothing changed"}},
+		Row{ID: "docs", Label: "docs", State: Skipped, Kind: "unchanged", Detail: "nothing changed"},
 		Row{ID: "pack", Label: "pack", Result: unmet("lint", Failed)},
-		Row{ID: "db", Label: "the database answers", Result: Result{State: Errored, Detail: "psql: not found"}},
+		Row{ID: "db", Label: "the database answers", State: Errored, Detail: "psql: not found"},
 	)}
 	doc.Next = []string{"mage check:recheck"}
 	return doc
@@ -87,7 +88,7 @@ func exitStatus(err error) int {
 func TestEveryEndingIsOneDocumentAndOneExitCode(t *testing.T) {
 	type target func(interrupt func()) (*Report, error)
 	report := func(state State) *Report {
-		r := NewReport(Row{ID: "a", Label: "a", Result: Result{State: state, Fix: Fix{ByHand: "Mend it."}}})
+		r := NewReport(Row{ID: "a", Label: "a", State: state, Fix: Fix{ByHand: "Mend it."}})
 		return &r
 	}
 	returning := func(r *Report, err error) target { return func(func()) (*Report, error) { return r, err } }
@@ -155,7 +156,7 @@ func TestUsersTextIsNoCommandToGitHubActions(t *testing.T) {
 		var stdout, stderr strings.Builder
 		_ = Present(t.Context(), Output{JSON: asJSON, Stdout: &stdout, Stderr: &stderr}, func(ctx context.Context) (*Report, error) {
 			Progress(ctx, "%s", detail)
-			report := NewReport(Row{ID: "a", Label: "a", Result: Result{State: Errored, Detail: detail}})
+			report := NewReport(Row{ID: "a", Label: "a", State: Errored, Detail: detail})
 			return &report, nil
 		})
 		for line := range strings.Lines(stdout.String() + stderr.String()) {

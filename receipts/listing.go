@@ -92,7 +92,7 @@ type lister struct {
 }
 
 func list(ctx context.Context, repo *git.Repo, now time.Time) (listing, error) {
-	l := lister{listing: listing{rulesEnv: rulesEnv(repo)}, root: repo.Root, now: now}
+	l := lister{rulesEnv: rulesEnv(repo), root: repo.Root, now: now}
 	if err := l.addRepo(ctx, repo, ""); err != nil {
 		return listing{}, err
 	}

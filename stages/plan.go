@@ -18,7 +18,7 @@ func (Plan) Draft(ctx context.Context,
 	json *bool, // print one JSON document
 	verbose *bool, // show passes and detail too
 ) error {
-	options := planning.DraftOptions{Options: planning.Options{Plan: given(plan)}, Goal: goal}
+	options := planning.DraftOptions{Plan: given(plan), Goal: goal}
 	return presentFor(ctx, "GOAL", goal, output(json, verbose), planning.Draft, options)
 }
 
@@ -39,7 +39,7 @@ func (Plan) Ready(ctx context.Context,
 	json *bool, // print one JSON document
 	verbose *bool, // show passes and detail too
 ) error {
-	options := planning.ReadyOptions{Options: planning.Options{Plan: given(plan)}, Story: given(story), Role: planning.Role(given(role))}
+	options := planning.ReadyOptions{Plan: given(plan), Story: given(story), Role: planning.Role(given(role))}
 	return present(ctx, output(json, verbose), planning.Ready, options)
 }
 
@@ -49,5 +49,5 @@ func (Plan) Preflight(ctx context.Context,
 	json *bool, // print one JSON document
 	verbose *bool, // show passes and detail too
 ) error {
-	return present(ctx, output(json, verbose), planning.Preflight, planning.PreflightOptions{Options: planning.Options{Plan: given(plan)}})
+	return present(ctx, output(json, verbose), planning.Preflight, planning.PreflightOptions{Plan: given(plan)})
 }

@@ -49,8 +49,6 @@ func same[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-func usd(cost float64) *float64 { return &cost }
-
 func TestNoAgentIsAUsageError(t *testing.T) {
 	for _, cfg := range []config.Agent{{}, {Use: "nobody"}} {
 		if _, err := New(cfg); fault.Code(err) != fault.ExitUsage || !strings.Contains(fault.Fix(err), "[agent]") {
@@ -106,8 +104,8 @@ func TestCommandReportsItsCost(t *testing.T) {
 		usage    Usage
 		warnings int
 	}{
-		{`{"costUsd": 0.25, "inputTokens": 9, "cachedTokens": 4, "outputTokens": 2}`, Usage{Tokens{9, 4, 2}, usd(0.25)}, 0},
-		{`{"costUsd": 0}`, Usage{CostUSD: usd(0)}, 0},
+		{`{"costUsd": 0.25, "inputTokens": 9, "cachedTokens": 4, "outputTokens": 2}`, Usage{Tokens{9, 4, 2}, new(0.25)}, 0},
+		{`{"costUsd": 0}`, Usage{CostUSD: new(0.0)}, 0},
 		{`{"inputTokens": 9}`, Usage{Tokens: Tokens{Input: 9}}, 0},
 		{`{"costUsd": -1}`, Usage{}, 1},
 		{`{"cost": 1}`, Usage{}, 1},
@@ -128,13 +126,13 @@ func TestRateLimitsAreWaitedOut(t *testing.T) {
 		*) echo '{"costUsd": 1}' >"$SLUICE_REPORT"; cat - tries ;;
 		esac`
 	got := runTrial(t, config.Agent{Command: script}, Request{Prompt: "left:\n", BudgetUSD: 5})
-	same(t, "result", got.Result, Result{Text: "left:\n5.0000\n4.5000\n4.0000\n4.0000\n", Usage: Usage{CostUSD: usd(2)}, Ending: Finished})
+	same(t, "result", got.Result, Result{Text: "left:\n5.0000\n4.5000\n4.0000\n4.0000\n", CostUSD: new(2.0), Ending: Finished})
 	same(t, "waits", got.waits, []time.Duration{time.Second, 2 * time.Second, 90 * time.Second})
-	same(t, "last notice", got.events[Waiting][2], Event{Waiting, "rate limit: waiting 1m30s", 90 * time.Second, Usage{CostUSD: usd(1)}})
+	same(t, "last notice", got.events[Waiting][2], Event{Waiting, "rate limit: waiting 1m30s", 90 * time.Second, Usage{CostUSD: new(1.0)}})
 
 	got = runTrial(t, config.Agent{Command: script}, Request{BudgetUSD: 1})
 	same(t, "ending once the money is gone", got.Ending, OverBudget)
-	same(t, "cost", got.CostUSD, usd(1))
+	same(t, "cost", got.CostUSD, new(1.0))
 }
 
 func TestWaitingIsBounded(t *testing.T) {

@@ -33,7 +33,7 @@ func recording(t *testing.T, name string) (stream string, exitCode int) {
 
 // replay feeds a CLI's reader: events to standard output, the rest to standard error.
 func replay(c cli, stream string, exitCode int) (out outcome, waits int) {
-	s := newTranscript(c, &try{Request: Request{BudgetUSD: 1}, stop: func() {}, emit: func(e Event) {
+	s := newTranscript(c, &try{BudgetUSD: 1, stop: func() {}, emit: func(e Event) {
 		if e.Kind == Waiting {
 			waits++
 		}

@@ -30,7 +30,7 @@ func decode(text string) (table, error) {
 	}
 	var values map[string]any
 	meta, err := toml.Decode(text, &values)
-	if syntax := (toml.ParseError{}); errors.As(err, &syntax) {
+	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		return table{}, errorAt(syntax.Position.Line,
 			`Correct the TOML. Text goes in quotes, and in '…' a backslash needs no escape.`, syntax.Message)
 	} else if err != nil {

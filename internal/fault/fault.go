@@ -59,8 +59,7 @@ func Code(err error) int {
 
 // Fix returns the fix that err carries, or "".
 func Fix(err error) string {
-	var known *Error
-	if errors.As(err, &known) {
+	if known, ok := errors.AsType[*Error](err); ok {
 		return known.Fix
 	}
 	return ""

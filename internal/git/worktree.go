@@ -75,7 +75,7 @@ func (r *Repo) LeftWorktrees(dir string) []*Worktree {
 			root = filepath.Join(gitDir, root)
 		}
 		if isWithin(filepath.ToSlash(root), filepath.ToSlash(dir)) || isOrphan(gitDir) {
-			left = append(left, &Worktree{Repo: Repo{Root: root, GitDir: gitDir, CommonDir: r.CommonDir}})
+			left = append(left, &Worktree{Root: root, GitDir: gitDir, CommonDir: r.CommonDir})
 		}
 	}
 	return left

@@ -24,8 +24,7 @@ func (m Module) run(ctx context.Context, log io.Writer, args ...string) error {
 	cmd.Stdout = io.MultiWriter(log, &tail)
 	cmd.Stderr = cmd.Stdout
 	err := proc.Run(ctx, cmd)
-	var exit *proc.ExitError
-	if errors.As(err, &exit) {
+	if _, ok := errors.AsType[*proc.ExitError](err); ok {
 		if outage := unavailable(tail.String()); outage != nil {
 			return outage
 		}
@@ -36,7 +35,7 @@ func (m Module) run(ctx context.Context, log io.Writer, args ...string) error {
 // ask is like run, for a command whose output is the answer.
 func (m Module) ask(ctx context.Context, args ...string) ([]byte, error) {
 	out, err := proc.Output(ctx, m.Cmd(args...))
-	if exit := (*proc.ExitError)(nil); errors.As(err, &exit) {
+	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
 		if outage := unavailable(exit.Stderr); outage != nil {
 			return nil, outage
 		}

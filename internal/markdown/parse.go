@@ -9,7 +9,7 @@ import (
 // Parse splits source into blocks. Lines may end in "\n", "\r\n" or "\r".
 // The error, if any, is an [*Error].
 func Parse(source string) (*Document, error) {
-	p := parser{lines: lines{source: source}, blocks: make(Blocks, 0, min(strings.Count(source, "\n"), len(source)/16))}
+	p := parser{source: source, blocks: make(Blocks, 0, min(strings.Count(source, "\n"), len(source)/16))}
 	doc := &Document{Source: source, FrontMatter: p.frontMatter()}
 	for p.next() {
 		if err := p.block(); err != nil {

@@ -43,8 +43,8 @@ func Finish(ctx context.Context, c Cmd) error {
 			return ctx.Err()
 		}
 	}
-	var exit *exec.ExitError
-	if !errors.As(err, &exit) {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	if !ok {
 		return err
 	}
 	text, _ := io.ReadAll(io.NewSectionReader(output, 0, 8<<10))

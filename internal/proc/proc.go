@@ -127,8 +127,7 @@ func (c Cmd) supervise(ctx context.Context, cmd *exec.Cmd, children *tree, activ
 	for reason == nil {
 		select {
 		case err := <-exited:
-			var exit *exec.ExitError
-			if errors.As(err, &exit) && ctx.Err() == nil {
+			if exit, ok := errors.AsType[*exec.ExitError](err); ok && ctx.Err() == nil {
 				return &ExitError{Code: exitCode(exit.ProcessState)}
 			}
 			if ctx.Err() != nil {
@@ -173,8 +172,7 @@ func Output(ctx context.Context, c Cmd) ([]byte, error) {
 		c.Stderr = &stderr
 	}
 	err := Run(ctx, c)
-	var exit *ExitError
-	if errors.As(err, &exit) {
+	if exit, ok := errors.AsType[*ExitError](err); ok {
 		exit.Stderr = strings.TrimSpace(Plain(stderr.String()))
 	}
 	return stdout.Bytes(), err

@@ -132,7 +132,7 @@ func (p *fileParser) addDirectives() {
 	for _, group := range p.syntax.Comments {
 		for _, comment := range group.List {
 			if word, _, _ := strings.Cut(comment.Text[2:], " "); word == "go:debug" || word == "go:linkname" || word == "line" {
-				p.parts = append(p.parts, part{name: startup, piece: piece{sum: digestOf([]byte(comment.Text))}})
+				p.parts = append(p.parts, part{name: startup, sum: digestOf([]byte(comment.Text))})
 			}
 		}
 	}
@@ -212,6 +212,6 @@ func (p *fileParser) addGeneral(decl *ast.GenDecl, from int) {
 
 func (p *fileParser) addAlias(spec *ast.TypeSpec) {
 	if target := receiverName(spec.Type); target != "" {
-		p.parts = append(p.parts, part{name: target, piece: piece{refs: []ref{{name: spec.Name.Name}}}})
+		p.parts = append(p.parts, part{name: target, refs: []ref{{name: spec.Name.Name}}})
 	}
 }

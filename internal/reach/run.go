@@ -65,14 +65,12 @@ func (s *Selection) Run(ctx context.Context, log io.Writer) (Outcome, error) {
 		running sync.WaitGroup
 	)
 	for _, u := range s.suites {
-		running.Add(1)
-		go func() {
-			defer running.Done()
+		running.Go(func() {
 			if failure := shared.run(u, w); failure != nil {
 				once.Do(func() { first = failure })
 				stop()
 			}
-		}()
+		})
 	}
 	running.Wait()
 	outcome := s.outcome(first)

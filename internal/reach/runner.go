@@ -77,12 +77,10 @@ func (r *runner) round(jobs []job) (failed *process) {
 				if release == nil {
 					return
 				}
-				running.Add(1)
-				go func() {
-					defer running.Done()
+				running.Go(func() {
 					defer release()
 					run(j)
-				}()
+				})
 				if kind == alone {
 					running.Wait()
 				}

@@ -122,11 +122,9 @@ func (s *Selection) openWorkshop() *workshop {
 		return nil
 	}
 	w.flags = append(w.flags, s.compilerFlags(w.probed, suites)...)
-	building.Add(1)
-	go func() {
-		defer building.Done()
+	building.Go(func() {
 		w.build(ctx, s, suites)
-	}()
+	})
 	return w
 }
 

@@ -78,7 +78,7 @@ func (j *job) eachGraph(ctx context.Context, out *output, modules []gotool.Modul
 
 // show logs what a failed command said, where it was not run into the log.
 func (o *output) show(err error) error {
-	if exit := (*proc.ExitError)(nil); errors.As(err, &exit) {
+	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
 		fmt.Fprintln(o, exit.Stderr)
 	}
 	return err

@@ -18,7 +18,7 @@ func (j *job) emptyFolders() []sighting {
 	}
 	var all []sighting
 	for _, pattern := range patterns {
-		all = append(all, sighting{Probe: receipts.Probe{Kind: receipts.ProbeEmpty, Pattern: pattern, Except: except}})
+		all = append(all, sighting{Kind: receipts.ProbeEmpty, Pattern: pattern, Except: except})
 	}
 	return all
 }

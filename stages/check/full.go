@@ -82,10 +82,11 @@ func (p *pipeline) failedBefore(ctx context.Context, subject receipts.Subject, j
 		earlier := p.store.Lookup(j.key(), j.tree)
 		if j.Reuse && earlier != nil && earlier.Status == receipts.Fail && earlier.AmongStrays == j.amongStrays(j.tree) &&
 			p.store.Passed(j.contentKey, j.tree) == nil {
-			rows = append(rows, checklist.Row{ID: j.ID, Label: j.label(), Result: checklist.Result{
+			rows = append(rows, checklist.Row{
+				ID: j.ID, Label: j.label(),
 				State: checklist.Failed, Kind: KindFailedBefore, Detail: earlier.Detail,
 				Fix: checklist.Fix{ByHand: "Change the code. If the fault was the machine's, `" + checklist.Command(ctx, "check:full") + "` tries again."},
-			}})
+			})
 		}
 	}
 	if rows == nil {

@@ -155,7 +155,7 @@ func (j *job) sightPackage(p *gotool.Package) {
 	}
 	for _, abs := range slices.Concat(p.Files(), p.TestFiles()) {
 		if name := j.sourceName(abs); !matched[name] && !j.covers(name) && !git.IsScratch(name) {
-			j.see(sighting{Probe: receipts.Probe{Kind: receipts.ProbeStat, Name: name}})
+			j.see(sighting{Kind: receipts.ProbeStat, Name: name})
 		}
 	}
 }
@@ -167,11 +167,11 @@ func (j *job) everything(except []string) []sighting {
 	for _, name := range except {
 		patterns = append(patterns, glob.Quote(name))
 	}
-	all := []sighting{{Probe: receipts.Probe{Kind: receipts.ProbeIgnored, Except: patterns}, mayBeOutput: true}}
+	all := []sighting{{Kind: receipts.ProbeIgnored, Except: patterns, mayBeOutput: true}}
 	for _, m := range j.modules {
 		for _, manifest := range m.Manifests() {
 			if dir := j.sourceName(filepath.Dir(manifest)); path.Base(manifest) == "go.mod" && !filepath.IsLocal(dir) {
-				all = append(all, sighting{Probe: receipts.Probe{Kind: receipts.ProbeGlob, Name: dir, Pattern: "*"}, mayBeOutput: true})
+				all = append(all, sighting{Kind: receipts.ProbeGlob, Name: dir, Pattern: "*", mayBeOutput: true})
 			}
 		}
 	}

@@ -121,7 +121,7 @@ func (j *job) answer(ctx context.Context) checklist.Result {
 			need.markBuilt(tree)
 		}
 	}
-	if exit := (*proc.ExitError)(nil); j.isGo && errors.As(j.err, &exit) && strings.Contains(exit.Stderr, "go.") {
+	if exit, ok := errors.AsType[*proc.ExitError](j.err); ok && j.isGo && strings.Contains(exit.Stderr, "go.") {
 		// Go refuses a go.mod or a go.work, which is the content's fault.
 		return checklist.Result{State: checklist.Failed, Detail: exit.Stderr, Fix: checklist.Fix{ByHand: "Mend the file that Go names."}}
 	} else if j.err != nil {

@@ -103,12 +103,10 @@ func (l *lightGo) eachEdit(ctx context.Context, j *job, out *output, modules []g
 	var early sync.WaitGroup // git and go env answer while go list runs
 	defer early.Wait()
 	for _, m := range modules {
-		early.Add(1)
-		go func() {
-			defer early.Done()
+		early.Go(func() {
 			l.changed(ctx)
 			_, _ = l.p.gocache.settings(ctx, m)
-		}()
+		})
 	}
 	return j.eachGraph(ctx, out, modules, func(graph *gotool.Graph) error {
 		settings, err := l.p.gocache.settings(ctx, graph.Module)

@@ -25,14 +25,14 @@ func (j *job) sightProducts(after *receipts.Tree) {
 		}
 	}
 	for _, pattern := range patterns {
-		j.see(sighting{Probe: receipts.Probe{Kind: receipts.ProbeGlob, Name: ".", Pattern: pattern}})
+		j.see(sighting{Kind: receipts.ProbeGlob, Name: ".", Pattern: pattern})
 	}
 	for _, pattern := range j.Writes {
 		isRead := func(f receipts.File) bool {
 			return glob.Match(pattern, f.Path) && slices.ContainsFunc(j.p.jobs, func(other *job) bool { return other.counts(f) })
 		}
 		if !j.needed && slices.ContainsFunc(after.Files(), isRead) {
-			j.see(sighting{Probe: receipts.Probe{Kind: receipts.ProbeListed, Pattern: pattern}})
+			j.see(sighting{Kind: receipts.ProbeListed, Pattern: pattern})
 		}
 	}
 }

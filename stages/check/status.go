@@ -33,7 +33,7 @@ func Status(ctx context.Context, o Options) (*StatusResult, error) {
 	result.Reuse, result.Reason = decision.Reason == receipts.ReasonOK, string(decision.Reason)
 	result.Changed = append([]string{}, decision.Changed...)
 
-	row := checklist.Row{ID: "receipt", Label: "the full tier's receipt", Result: checklist.Result{State: checklist.Passed, Kind: result.Reason, Detail: decision.Receipt}}
+	row := checklist.Row{ID: "receipt", Label: "the full tier's receipt", State: checklist.Passed, Kind: result.Reason, Detail: decision.Receipt}
 	if !result.Reuse {
 		row.State, row.Detail = checklist.Failed, explain(decision.Reason)
 		row.Fix = checklist.Fix{Command: checklist.Command(ctx, "check:full"), Why: "runs what has no pass on this content"}
@@ -76,7 +76,7 @@ func Prune(ctx context.Context, o Options) (*checklist.Report, error) {
 		return nil, err
 	}
 	summary := fmt.Sprintf("removed %s and the logs of %s", phrase.Count(entries, "stored entry"), phrase.Count(runs, "run"))
-	report := checklist.NewReport(checklist.Row{ID: "prune", Label: "the store and the logs", Result: checklist.Result{State: checklist.Passed, Detail: summary}})
+	report := checklist.NewReport(checklist.Row{ID: "prune", Label: "the store and the logs", State: checklist.Passed, Detail: summary})
 	report.Summary = summary
 	return &report, nil
 }

@@ -28,7 +28,7 @@ func (r *testReads) outputFolders(p *gotool.Package, trace []gotool.Access) (fol
 			continue
 		}
 		if access.Op == gotool.OpWrite && filepath.IsLocal(target.Name) {
-			folders = append(folders, sighting{Probe: receipts.Probe{Kind: receipts.ProbeFolder, Name: target.Name}})
+			folders = append(folders, sighting{Kind: receipts.ProbeFolder, Name: target.Name})
 		}
 		if !ensured {
 			dir = filepath.Dir(dir)
@@ -61,7 +61,7 @@ func (r *testReads) untracedFolders(p *gotool.Package, traced []sighting) (folde
 	}
 	for _, name := range r.stirred() {
 		if !known[name] {
-			folders = append(folders, sighting{Probe: receipts.Probe{Kind: receipts.ProbeFolder, Name: name}, mayBeOutput: true})
+			folders = append(folders, sighting{Kind: receipts.ProbeFolder, Name: name, mayBeOutput: true})
 		}
 	}
 	return folders

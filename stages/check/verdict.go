@@ -59,7 +59,7 @@ func (j *job) outOfScope() checklist.Result {
 
 func errored(err error) checklist.Result {
 	result := checklist.Result{State: checklist.Errored, Detail: err.Error(), Fix: checklist.Fix{ByHand: fault.Fix(err)}}
-	if outage := (*gotool.UnavailableError)(nil); errors.As(err, &outage) {
+	if _, ok := errors.AsType[*gotool.UnavailableError](err); ok {
 		result.Fix.ByHand = "See that `go mod download` works here and the disk has room, then run it again."
 	}
 	return result

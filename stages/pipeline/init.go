@@ -45,7 +45,7 @@ func Init(ctx context.Context, o Options) (*InitResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &InitResult{SetupResult: SetupResult{Changed: []string{}}, Exclusions: []Exclusion{}}
+	r := &InitResult{Changed: []string{}, Exclusions: []Exclusion{}}
 	written, err := r.writeConfig(repo, files)
 	if err != nil {
 		return nil, err

@@ -10,7 +10,7 @@ import (
 // Node packages and toolchains of the work tree at root. It needs no plan and
 // downloads nothing.
 func Dependencies(ctx context.Context, root string, cfg *config.Config) ([]Finding, error) {
-	in := &inspection{PreflightOptions: PreflightOptions{Options: Options{Dir: root, Config: cfg}, Tree: root}}
+	in := &inspection{Dir: root, Config: cfg, Tree: root}
 	modules, err := in.modules(ctx)
 	if err != nil {
 		return nil, err

@@ -83,7 +83,7 @@ func (r *rollUp) add(location, evidence string, touches ...string) {
 }
 
 func newRollUp(severity Severity, title, fix string) *rollUp {
-	return &rollUp{Finding: Finding{Severity: severity, Title: title, Fix: fix}}
+	return &rollUp{Severity: severity, Title: title, Fix: fix}
 }
 
 // addAll adds those roll-ups that gathered anything.

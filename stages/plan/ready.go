@@ -160,7 +160,7 @@ func newReadyResult(role Role, parts []Part) *ReadyResult {
 	rows := make([]checklist.Row, len(parts))
 	for i, part := range parts {
 		parts[i].Items = orEmpty(part.Items)
-		rows[i] = checklist.Row{ID: part.ID, Label: part.Title, Result: checklist.Result{State: checklist.Passed}}
+		rows[i] = checklist.Row{ID: part.ID, Label: part.Title, State: checklist.Passed}
 		if problems := part.problems(); len(problems) > 0 {
 			r.Blocking = append(r.Blocking, problems...)
 			rows[i].Result = checklist.Result{State: checklist.Failed, Detail: phrase.Abridge(problems, "\n", 20), Fix: checklist.Fix{ByHand: part.fix}}

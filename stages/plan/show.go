@@ -66,7 +66,7 @@ func Show(ctx context.Context, o Options) (*ShowResult, error) {
 	}
 
 	open := s.Open(s.done)
-	row := checklist.Row{ID: "plan", Label: "the plan reads without doubt", Result: checklist.Result{State: checklist.Passed}}
+	row := checklist.Row{ID: "plan", Label: "the plan reads without doubt", State: checklist.Passed}
 	if doubts := slices.Concat(s.unknownDependencies(open).Evidence, s.Notes); len(doubts) > 0 {
 		row.State, row.Detail, row.Fix.ByHand = checklist.Warned, phrase.Abridge(doubts, "\n", 20), "Edit the plan, if that is not what it means."
 	}

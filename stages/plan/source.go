@@ -89,7 +89,7 @@ func (s *source) lineOf(offset int) int {
 
 func (s *source) markdown() (*markdown.Document, error) {
 	doc, err := markdown.Parse(s.text)
-	if bad := (*markdown.Error)(nil); errors.As(err, &bad) {
+	if bad, ok := errors.AsType[*markdown.Error](err); ok {
 		return nil, s.errorAt(bad.Line, "%s", bad.Cause).WithFix("%s", bad.Fix)
 	}
 	if err != nil {
@@ -109,7 +109,7 @@ func (s *source) markdown() (*markdown.Document, error) {
 
 func (s *source) json() (jsondoc.Value, error) {
 	top, err := jsondoc.Parse(s.text)
-	if bad := (*jsondoc.SyntaxError)(nil); errors.As(err, &bad) {
+	if bad, ok := errors.AsType[*jsondoc.SyntaxError](err); ok {
 		return top, s.errorAt(s.lineOf(bad.Offset), "this is not valid JSON: %s", bad.Cause).
 			WithFix("Mend that line. JSON has no comments, and no comma before a closing bracket.")
 	}

@@ -60,7 +60,7 @@ func Changes(ctx context.Context, o Options) (*Result, error) {
 		return nil, err
 	}
 	result := &Result{From: subject.Base, Digest: subject.Digest(), Receipt: status.Receipt}
-	receipt := checklist.Row{ID: "receipt", Label: "the full tier has passed on this content", Result: checklist.Result{State: checklist.Passed}}
+	receipt := checklist.Row{ID: "receipt", Label: "the full tier has passed on this content", State: checklist.Passed}
 	if result.Notes, err = Mechanical(ctx, repo, subject); err != nil {
 		return nil, err
 	}

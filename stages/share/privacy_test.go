@@ -24,7 +24,7 @@ func TestWhatIsReadByWayOfTheHome(t *testing.T) {
 		{"/home/me", ".bashrc", false},
 	} {
 		p := privacy{root: c.root, homes: []string{"/home/me"}}
-		outcome := receipts.Outcome{Observed: []receipts.Observation{{Probe: receipts.Probe{Name: c.name}}}}
+		outcome := receipts.Outcome{Observed: []receipts.Observation{{Name: c.name}}}
 		if got := p.inHome(outcome) != nil; got != c.want {
 			t.Errorf("%q from %s: got %t", c.name, c.root, got)
 		}

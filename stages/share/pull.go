@@ -132,21 +132,23 @@ func (x *exchange) gather(parcels []*parcel, signers map[*parcel]string) harvest
 
 func (h harvest) rows(remote string) []checklist.Row {
 	sorted := func(set map[string]bool) string { return listSome(slices.Sorted(maps.Keys(set))) }
-	rows := []checklist.Row{{ID: "pull", Label: Ref + " on " + remote, Result: checklist.Result{State: checklist.Passed}}}
+	rows := []checklist.Row{{ID: "pull", Label: Ref + " on " + remote, State: checklist.Passed}}
 	if len(h.signers) > 0 {
 		rows[0].Detail = "signed by " + sorted(h.signers)
 	}
 	if len(h.sealedBy) > 0 {
-		rows = append(rows, checklist.Row{ID: KindSealed, Label: "sealed passes", Result: checklist.Result{
+		rows = append(rows, checklist.Row{
+			ID: KindSealed, Label: "sealed passes",
 			State: checklist.Skipped, Kind: KindSealed,
 			Detail: "only the signing key of " + sorted(h.sealedBy) + " opens them; the report of that push says how to share them with everyone",
-		}})
+		})
 	}
 	if len(h.failedHere) > 0 {
-		rows = append(rows, checklist.Row{ID: KindFailedHere, Label: "passes that have failed here", Result: checklist.Result{
+		rows = append(rows, checklist.Row{
+			ID: KindFailedHere, Label: "passes that have failed here",
 			State: checklist.Warned, Kind: KindFailedHere, Detail: "the failure stands for " + sorted(h.failedHere),
 			Fix: checklist.Fix{ByHand: "Find why it fails on this machine. A pass here ends the failure."},
-		}})
+		})
 	}
 	return rows
 }
@@ -168,7 +170,7 @@ func refusals(parcels []*parcel) []checklist.Row {
 	for i, flaw := range flaws {
 		result := checklist.Result{State: checklist.Warned, Kind: KindRefused, Detail: flaw.Error()}
 		result.Fix.ByHand = "Nothing of it was taken. A push from the machine that ran the checks sends them again."
-		if errors.As(flaw, new(untrustedError)) {
+		if _, ok := errors.AsType[untrustedError](flaw); ok {
 			result.Kind, result.Fix.ByHand = KindUntrusted, "If you trust that key, add it to the file that gpg.ssh.allowedSignersFile names."
 		}
 		rows = append(rows, checklist.Row{ID: fmt.Sprintf("refused-%d", i+1), Label: listSome(names[flaw.Error()]), Result: result})

@@ -117,7 +117,7 @@ func (x *exchange) pushResult(ctx context.Context, d *draft) *PushResult {
 		Remote: x.remote, Pushed: len(d.open.Passes), Sealed: len(d.sealed.Passes),
 		HeldBack: d.left, Revoked: len(d.open.Revoked) + len(d.sealed.Revoked),
 	}
-	rows := []checklist.Row{{ID: "push", Label: Ref + " on " + x.remote, Result: checklist.Result{State: checklist.Passed}}}
+	rows := []checklist.Row{{ID: "push", Label: Ref + " on " + x.remote, State: checklist.Passed}}
 	for _, why := range slices.SortedFunc(maps.Keys(d.withheld), func(a, b withholding) int {
 		return cmp.Or(strings.Compare(a.check, b.check), strings.Compare(a.kind, b.kind))
 	}) {
@@ -145,7 +145,7 @@ func tell(n int, what string) string {
 
 func (why withholding) row(t *tally) checklist.Row {
 	names := slices.Sorted(maps.Keys(t.names))
-	row := checklist.Row{ID: why.check + "/" + why.kind, Result: checklist.Result{State: checklist.Warned, Kind: why.kind}}
+	row := checklist.Row{ID: why.check + "/" + why.kind, State: checklist.Warned, Kind: why.kind}
 	switch why.kind {
 	case KindInHome:
 		row.Label = passes(t.passes) + " held back"

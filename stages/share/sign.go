@@ -36,7 +36,7 @@ func (x *exchange) sign(ctx context.Context, message string, when time.Time) (st
 	}
 	commit, err := x.git(ctx, append(x.aside(), identity(when)...), message+"\n",
 		"-c", "gpg.format=ssh", "-c", "i18n.commitEncoding=UTF-8", "commit-tree", "-S"+x.settings.signingKey(), tree)
-	if exit := (*proc.ExitError)(nil); errors.As(err, &exit) {
+	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
 		return "", fault.Usage("git could not sign: %s", exit.Stderr).WithFix(signingFix)
 	} else if err != nil {
 		return "", err

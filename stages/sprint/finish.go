@@ -42,9 +42,10 @@ func (r *run) finish(ctx context.Context) error {
 			break
 		}
 		if mended, err := r.mend(ctx, subject, *objection); err != nil || !mended {
-			r.rows = append(r.rows, checklist.Row{ID: "merge", Label: mergeLabel, Result: checklist.Result{
+			r.rows = append(r.rows, checklist.Row{
+				ID: "merge", Label: mergeLabel,
 				State: checklist.Skipped, Kind: checklist.KindUnmetNeed, Detail: "the work is kept on " + r.branch,
-			}})
+			})
 			return err
 		}
 	}
@@ -117,7 +118,7 @@ func (r *run) verify(ctx context.Context, head, tree string, commands []string, 
 		failure, err = implement.Failure(ctx, "the full tier", result, err)
 		return err
 	})
-	if setup := (*workspace.SetupError)(nil); errors.As(err, &setup) {
+	if setup, ok := errors.AsType[*workspace.SetupError](err); ok {
 		return setup.Error(), nil
 	}
 	return failure, err

@@ -22,9 +22,10 @@ const mergeTries = 3
 func (r *run) merge(ctx context.Context) error {
 	if !r.config.Sprint.Merge {
 		r.approved = true
-		r.rows = append(r.rows, checklist.Row{ID: "merge", Label: mergeLabel, Result: checklist.Result{
+		r.rows = append(r.rows, checklist.Row{
+			ID: "merge", Label: mergeLabel,
 			State: checklist.Skipped, Kind: "disabled", Detail: "[sprint] has merge = false; the work is on " + r.branch,
-		}})
+		})
 		_, err := r.plan.BMAD.ReviewPassed(r.repo.Root)
 		return err
 	}

@@ -37,9 +37,10 @@ func (s *session) notify(ctx context.Context, result *Result, stop error) {
 		})
 	}
 	if err != nil {
-		result.Report = checklist.NewReport(append(result.Rows, checklist.Row{ID: "notify", Label: "the notify command runs", Result: checklist.Result{
+		result.Report = checklist.NewReport(append(result.Rows, checklist.Row{
+			ID: "notify", Label: "the notify command runs",
 			State: checklist.Warned, Detail: fmt.Sprintf("`%s`: %v", command, err), Fix: checklist.Fix{ByHand: "Mend notify under [sprint]."},
-		}})...)
+		})...)
 		result.Summary = report.Summary
 	}
 }

@@ -17,12 +17,12 @@ func (r *run) preflight(ctx context.Context, allowRed bool) (ready bool, err err
 	var result *plan.PreflightResult
 	err = r.pool.With(ctx, r.tip.ID, r.tip.Tree, func(ws *workspace.Workspace) (err error) {
 		result, err = plan.Preflight(ctx, plan.PreflightOptions{
-			Options: plan.Options{Dir: r.repo.Root, Plan: r.plan.Path, Config: r.config},
-			Sprint:  r.plan, Done: r.done, Tree: ws.Root, AllowRed: allowRed, Resumed: r.resumed,
+			Dir: r.repo.Root, Plan: r.plan.Path, Config: r.config,
+			Sprint: r.plan, Done: r.done, Tree: ws.Root, AllowRed: allowRed, Resumed: r.resumed,
 		})
 		return err
 	})
-	if setup := (*workspace.SetupError)(nil); errors.As(err, &setup) {
+	if _, ok := errors.AsType[*workspace.SetupError](err); ok {
 		return false, fault.Broke("%w", err).WithFix("Mend setup under [sprint]. It runs in a fresh checkout of what is committed.")
 	}
 	if err != nil {

@@ -166,12 +166,12 @@ func (r *run) atLimit(err error) error {
 }
 
 func (r *run) pass(id, label, detail string) {
-	r.rows = append(r.rows, checklist.Row{ID: id, Label: label, Result: checklist.Result{State: checklist.Passed, Detail: detail}})
+	r.rows = append(r.rows, checklist.Row{ID: id, Label: label, State: checklist.Passed, Detail: detail})
 }
 
 func (r *run) fail(id, label, detail, wayOn string) {
 	r.rows = append(r.rows, checklist.Row{ID: id, Label: label,
-		Result: checklist.Result{State: checklist.Failed, Detail: detail, Fix: checklist.Fix{ByHand: wayOn}}})
+		State: checklist.Failed, Detail: detail, Fix: checklist.Fix{ByHand: wayOn}})
 }
 
 func (r *run) warn(id, label, detail, fix string) {

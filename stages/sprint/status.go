@@ -37,7 +37,7 @@ func (p *project) status(ctx context.Context, sprint *plan.Plan, o StatusOptions
 	if errors.Is(err, ledger.ErrUnreadable) {
 		record = &ledger.Record{}
 		rows = append(rows, checklist.Row{ID: "record", Label: "the sprint's record can be read",
-			Result: checklist.Result{State: checklist.Warned, Detail: err.Error(), Fix: checklist.Fix{ByHand: fault.Fix(err)}}})
+			State: checklist.Warned, Detail: err.Error(), Fix: checklist.Fix{ByHand: fault.Fix(err)}})
 	} else if err != nil {
 		return nil, err
 	}
