@@ -3,6 +3,7 @@ package receipts
 import (
 	"bufio"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path"
@@ -23,7 +24,7 @@ type ProbeKind string
 
 // The kinds of probe. Links are followed.
 const (
-	ProbeStat    ProbeKind = "stat"    // a file's content, or that it is a folder
+	ProbeStat    ProbeKind = "stat"    // a file's content, or that it is a folder; and a link's own text
 	ProbeRead    ProbeKind = "read"    // a file's content, or a folder's entries
 	ProbeFolder  ProbeKind = "folder"  // only whether it is a folder
 	ProbeGlob    ProbeKind = "glob"    // all in and under what Pattern matches in the folder Name
@@ -92,7 +93,7 @@ type finder struct {
 func (f *finder) answer(p Probe) error {
 	switch abs := f.tree.abs(p.Name); p.Kind {
 	case ProbeStat:
-		return f.addFile(abs, p.Name)
+		return f.addStatus(abs, p.Name)
 	case ProbeRead:
 		if stat(abs).kind == kindFolder {
 			f.addEntries(abs, p.Name)
@@ -157,13 +158,31 @@ func (f *finder) addFile(abs, name string) error {
 	return nil
 }
 
+// addStatus is addFile for a caller that may have asked about a link itself, as
+// Lstat and EvalSymlinks do.
+func (f *finder) addStatus(abs, name string) error {
+	text, err := os.Readlink(abs)
+	if err != nil {
+		return f.addFile(abs, name)
+	}
+	target := finder{tree: f.tree}
+	err = target.addFile(abs, name)
+	f.add(name, Sum("link", text, target.Digest().String()), max(lstat(abs).changed, stat(abs).changed))
+	return err
+}
+
 func noContent(kind fileKind) Digest { return Sum("no content", string(kind)) }
 
 func (f *finder) addEntries(abs, name string) {
 	entries, _ := os.ReadDir(abs)
 	f.add(name, noContent(kindFolder), 0)
 	for _, entry := range entries {
-		if child := path.Join(name, entry.Name()); entry.Name() != ".git" && !git.IsScratch(child) {
+		switch child := path.Join(name, entry.Name()); {
+		case entry.Name() == ".git" || git.IsScratch(child):
+		case entry.Type() == fs.ModeSymlink: // whoever walks a folder may read its links unseen
+			text, _ := os.Readlink(filepath.Join(abs, entry.Name()))
+			f.add(child, Sum("link", text), 0)
+		default:
 			f.add(child, Sum("entry", entry.Type().String()), 0)
 		}
 	}

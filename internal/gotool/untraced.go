@@ -12,11 +12,14 @@ import (
 
 // untracedCalls returns the calls into a package that reach a file or start a
 // program where the tracer cannot see. A link counts, since a read through one
-// that is gone afterwards cannot be placed.
+// that is gone afterwards cannot be placed. So does an [os.Root], whose methods
+// hide links and log a path that is wrong after a change of folder.
 func untracedCalls(importPath string) []string {
 	switch importPath {
 	case "os":
-		return []string{"Symlink", "Link(", "Readlink"}
+		return []string{"Symlink", "Link(", "Readlink", "CopyFS", "OpenRoot"}
+	case "io/fs":
+		return []string{"ReadLink"}
 	case "syscall", "golang.org/x/sys/unix":
 		return []string{
 			"Open", "Exec", "ForkExec", "StartProcess", "Stat(", "Lstat", "Fstatat", "Statx(", "Access", "Faccessat",
@@ -33,7 +36,7 @@ func untracedCalls(importPath string) []string {
 func untracedEntries(importPath string) []string {
 	switch importPath {
 	case "os":
-		return []string{"Mkdir(", "MkdirTemp"}
+		return []string{"Mkdir(", "MkdirTemp", "OpenRoot"}
 	case "io/ioutil":
 		return []string{"TempDir"}
 	case "syscall", "golang.org/x/sys/unix":
