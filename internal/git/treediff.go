@@ -35,6 +35,18 @@ func (r *Repo) Blob(ctx context.Context, object string) ([]byte, error) {
 	return r.Output(ctx, Call{Args: []string{"cat-file", "blob", object}})
 }
 
+// Versions returns a file's text on each side of a change, or "" where it has none.
+func (r *Repo) Versions(ctx context.Context, change TreeChange) (before, after string, err error) {
+	var old, now []byte
+	if change.Status != 'A' {
+		old, err = r.Blob(ctx, change.Old)
+	}
+	if change.Status != 'D' && !change.Submodule && err == nil {
+		now, err = r.Blob(ctx, change.New)
+	}
+	return string(old), string(now), err
+}
+
 // Patch returns the start of the diff between two trees or commits, at most
 // limit bytes of it, and whether that is all. With files, it covers only those.
 func (r *Repo) Patch(ctx context.Context, from, to string, limit int, files ...string) (patch string, whole bool, err error) {

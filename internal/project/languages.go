@@ -14,13 +14,9 @@ import (
 )
 
 func (s *survey) golang() {
-	var modules []string
+	modules, _ := gotool.ModuleFiles(s.tree, s.files)
 	var linters []config.Check
-	for _, file := range s.files {
-		if !gotool.IsModuleFile(file) {
-			continue
-		}
-		modules = append(modules, file)
+	for _, file := range modules {
 		if dir := path.Dir(file); s.lintsWithGolangci(dir) && !isSample(file) {
 			const run = "golangci-lint run"
 			lint := command(dir, "golangci", run, false)

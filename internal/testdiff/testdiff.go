@@ -73,7 +73,7 @@ func Compare(ctx context.Context, repo *git.Repo, changes []git.TreeChange) ([]F
 		if !isGo && (change.Status == 'A' || !IsOtherTest(change.Path)) {
 			continue
 		}
-		before, after, err := versions(ctx, repo, change)
+		before, after, err := repo.Versions(ctx, change)
 		if err != nil {
 			return nil, err
 		}
@@ -91,17 +91,6 @@ func Compare(ctx context.Context, repo *git.Repo, changes []git.TreeChange) ([]F
 		findings = append(findings, packages[dir].findings()...)
 	}
 	return findings, nil
-}
-
-func versions(ctx context.Context, repo *git.Repo, change git.TreeChange) (before, after string, err error) {
-	var old, now []byte
-	if change.Status != 'A' {
-		old, err = repo.Blob(ctx, change.Old)
-	}
-	if change.Status != 'D' && !change.Submodule && err == nil {
-		now, err = repo.Blob(ctx, change.New)
-	}
-	return string(old), string(now), err
 }
 
 func compareOther(change git.TreeChange, before, after string) How {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -24,9 +25,15 @@ func goModFiles(tree *receipts.Tree) []string {
 	return names
 }
 
+// moduleFiles returns the go.mod of each module to check, and what those ignore.
+func (j *job) moduleFiles() ([]string, gotool.Ignores) {
+	return gotool.ModuleFiles(os.DirFS(j.p.repo.Root), goModFiles(j.tree))
+}
+
 // collectGoSetup finds the check's modules, and adds the toolchain and its settings to the key.
 func (j *job) collectGoSetup(ctx context.Context) error {
-	names := goModFiles(j.tree)
+	names, ignores := j.moduleFiles()
+	j.ignores = ignores
 	if j.Use != "" {
 		names = slices.DeleteFunc(names, func(name string) bool {
 			dir := path.Dir(name)

@@ -48,7 +48,8 @@ func (j *job) narrowCommand(s *scope) ([]string, error) {
 
 // lightOnPackages runs the command in each module that has affected packages.
 func (j *job) lightOnPackages(ctx context.Context, out *output, template proc.Template, changed []string) error {
-	modules := slices.DeleteFunc(gotool.Modules(j.p.repo.Root, goModFiles(j.tree), j.env), func(m gotool.Module) bool {
+	manifests, _ := j.moduleFiles()
+	modules := slices.DeleteFunc(gotool.Modules(j.p.repo.Root, manifests, j.env), func(m gotool.Module) bool {
 		return !j.includes(m.Dir) && !isUnder(j.Dir, m.Dir)
 	})
 	ran := false

@@ -22,6 +22,7 @@ type view struct {
 	calls    []proc.Call
 	isGo     bool
 	modules  []gotool.Module // of a Go check
+	ignores  gotool.Ignores
 	anchors  func() []string // the folders that those name by an absolute path
 	goroot   string
 	goPlaces map[string]string // where Go installs programs, by setting
@@ -109,7 +110,7 @@ func (j *job) counts(f receipts.File) bool {
 	case glob.Set(j.Writes).Match(f.Path):
 		return false
 	case j.Use == config.Gofmt:
-		return gotool.Formats(f.Path) && j.includes(f.Path) && (j.Inputs == nil || glob.Set(j.Inputs).Match(f.Path))
+		return gotool.Formats(f.Path) && !j.ignores.Match(f.Path) && j.includes(f.Path) && (j.Inputs == nil || glob.Set(j.Inputs).Match(f.Path))
 	case j.Use != "" && isCode:
 		return true // a package that is left out may still be imported
 	case j.Use == "" && glob.Set(j.Exclude).Match(f.Path):

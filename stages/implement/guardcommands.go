@@ -2,7 +2,6 @@ package implement
 
 import (
 	"context"
-	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -53,12 +52,11 @@ func (t *trial) guardRecipes(ctx context.Context, changes []git.TreeChange) erro
 		if change.Status != 'M' || !protect.HoldsRecipes(change.Path) || t.names(change.Path) || t.cameFromBase(ctx, change) {
 			continue
 		}
-		before, beforeErr := t.Repo.Blob(ctx, change.Old)
-		after, afterErr := t.Repo.Blob(ctx, change.New)
-		if err := errors.Join(beforeErr, afterErr); err != nil {
+		before, after, err := t.Repo.Versions(ctx, change)
+		if err != nil {
 			return err
 		}
-		if name := protect.LostRecipe(t.gateCalls(), change.Path, string(before), string(after)); name != "" {
+		if name := protect.LostRecipe(t.gateCalls(), change.Path, before, after); name != "" {
 			return reject(changedProtected, name+" in "+change.Path+", which a gate runs")
 		}
 	}

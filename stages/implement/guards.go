@@ -34,6 +34,9 @@ func (t *trial) guard(ctx context.Context) ([]testdiff.Finding, error) {
 	if err := t.guardFiles(ctx, t.changes); err != nil {
 		return nil, err
 	}
+	if err := t.guardIgnores(ctx); err != nil {
+		return nil, err
+	}
 	weakened, err := testdiff.Compare(ctx, t.Repo, t.changes)
 	if err != nil {
 		return nil, err

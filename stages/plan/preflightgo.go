@@ -26,7 +26,8 @@ func (in *inspection) modules(ctx context.Context) ([]gotool.Module, error) {
 		return nil, err
 	}
 	files, err := tree.Paths(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "go.mod", "*/go.mod")
-	files = slices.DeleteFunc(existing(tree.Root, files...), func(file string) bool {
+	files, _ = gotool.ModuleFiles(os.DirFS(tree.Root), existing(tree.Root, files...))
+	files = slices.DeleteFunc(files, func(file string) bool {
 		return slices.ContainsFunc(in.Config.Checks, func(c config.Check) bool { return glob.Set(c.Exclude).Match(file) })
 	})
 	// Preflight repairs nothing, so the go command may not download.
