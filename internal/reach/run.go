@@ -42,6 +42,23 @@ type session struct {
 	args  []string
 	slots slots
 	plain chan struct{}
+
+	heldUp func(importPath, test string)
+}
+
+// patience is how long a failure waits in silence.
+const patience = 2 * time.Second
+
+// tellUnless tells of a failure if the wait for other tests is not over soon. The
+// fault may have sent one of them into an endless loop.
+func (s *session) tellUnless(over <-chan struct{}, importPath, test string) {
+	select {
+	case <-over:
+	case <-time.After(patience):
+		if s.heldUp != nil {
+			s.heldUp(importPath, test)
+		}
+	}
 }
 
 func (s *session) takePlain() (release func()) {
@@ -54,7 +71,10 @@ func (s *session) takePlain() (release func()) {
 func (s *Selection) Run(ctx context.Context, log io.Writer) (Outcome, error) {
 	going, stop := context.WithCancel(ctx)
 	defer stop()
-	shared := &session{ctx: ctx, going: going, args: s.args, slots: newSlots(), plain: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	shared := &session{
+		ctx: ctx, going: going, args: s.args, heldUp: s.heldUp,
+		slots: newSlots(), plain: make(chan struct{}, runtime.GOMAXPROCS(0)),
+	}
 	w := s.probedBuild()
 	if w != nil {
 		context.AfterFunc(going, w.stop)
@@ -63,16 +83,21 @@ func (s *Selection) Run(ctx context.Context, log io.Writer) (Outcome, error) {
 		first   *Failure
 		once    sync.Once
 		running sync.WaitGroup
+		over    = make(chan struct{})
 	)
 	for _, u := range s.suites {
 		running.Go(func() {
 			if failure := shared.run(u, w); failure != nil {
-				once.Do(func() { first = failure })
+				once.Do(func() {
+					first = failure
+					go shared.tellUnless(over, failure.Package, failure.Test)
+				})
 				stop()
 			}
 		})
 	}
 	running.Wait()
+	close(over)
 	outcome := s.outcome(first)
 	if err := ctx.Err(); err != nil {
 		return outcome, err

@@ -46,6 +46,8 @@ func (r *runner) run() *Failure {
 func (r *runner) round(jobs []job) (failed *process) {
 	going, stop := context.WithCancel(r.going)
 	defer stop()
+	over := make(chan struct{})
+	defer close(over)
 	run := func(j job) {
 		// A test that is killed cannot put back a file that it changed.
 		ctx := r.ctx
@@ -62,6 +64,7 @@ func (r *runner) round(jobs []job) (failed *process) {
 		defer r.mu.Unlock()
 		if failed == nil && !errors.Is(p.err, context.Canceled) {
 			failed = p
+			go r.tellUnless(over, r.under.ImportPath, p.culprit())
 		}
 		stop()
 	}

@@ -20,6 +20,8 @@ type TestOptions struct {
 	// Salt stands for whatever else can change a verdict, such as the
 	// environment. A pass under one salt says nothing under another.
 	Salt string
+	// HeldUp, if set, hears of a failure whose report has to wait for other tests.
+	HeldUp func(importPath, test string)
 }
 
 // Selection is the tests that an edit can reach. Close it when done.
@@ -29,6 +31,7 @@ type Selection struct {
 	Documents []string
 
 	args   []string
+	heldUp func(importPath, test string)
 	suites []*suite // in the order to run them
 	// unsure are packages with no record that may read a changed file. Go's own
 	// cache knows.
@@ -57,7 +60,7 @@ type suite struct {
 
 // Select decides which tests to run. It starts no process.
 func (e *Edit) Select(o TestOptions) *Selection {
-	s := &Selection{Edit: e, args: withoutCoverage(o.Args), close: func() {}}
+	s := &Selection{heldUp: o.HeldUp, Edit: e, args: withoutCoverage(o.Args), close: func() {}}
 	key := e.settingsKey(s.args, o.Salt)
 	reached, inScope := e.affected(e.code), e.affected(slices.Concat(e.code, slices.Collect(maps.Keys(e.cosmetic))))
 	built := e.affected(e.productChanges())

@@ -40,9 +40,12 @@ func (l *lightGo) gotest(ctx context.Context, j *job, out *output) error {
 		}
 	}()
 	count := &TestCount{}
+	heldUp := func(importPath, test string) {
+		checklist.Progress(ctx, "%s: %s failed; waiting for tests that may change the work tree", j.ID, strings.TrimSpace(importPath+" "+test))
+	}
 	err := l.eachEdit(ctx, j, out, l.modulesOf(j), func(graph *gotool.Graph, edit *reach.Edit) error {
 		packages := j.included(graph.Own)
-		selection := edit.Select(reach.TestOptions{Packages: packages, Args: j.Args, Salt: j.setupKey.String()})
+		selection := edit.Select(reach.TestOptions{Packages: packages, Args: j.Args, Salt: j.setupKey.String(), HeldUp: heldUp})
 		l.keep(j, selection, count)
 		if len(out.commands) > 0 { // another module has failed
 			l.shared.give(j, graph.Module.Dir, nil)
