@@ -119,14 +119,18 @@ func (c Cmd) environ() []string {
 
 // supervise waits for the child, and stops it when its time is up.
 func (c Cmd) supervise(ctx context.Context, cmd *exec.Cmd, children *tree, activity <-chan struct{}) error {
-	exited := make(chan error, 1)
-	go func() { exited <- cmd.Wait() }()
+	var err error
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		err = cmd.Wait()
+	}()
 
 	deadline, idle := after(c.Timeout), after(c.IdleTimeout)
 	var reason error
 	for reason == nil {
 		select {
-		case err := <-exited:
+		case <-exited:
 			if exit, ok := errors.AsType[*exec.ExitError](err); ok && ctx.Err() == nil {
 				return &ExitError{Code: exitCode(exit.ProcessState)}
 			}
