@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	turboVersion = "2.11.18"
-	taskVersion  = "3.53.1"
+	turboVersion = "2.11.20"
+	taskVersion  = "3.55.0"
 	// Past this many files the peers are left out, for the time that they take.
 	mostFilesForPeers = 100_000
 )
@@ -26,7 +26,7 @@ func wholeTreeCheck() map[string]string {
 		"pipeline.toml":     "[[check]]\nid = \"check\"\nrun = \"true\"\n",
 		"Taskfile.yml":      "version: '3'\ntasks:\n  check:\n    sources: ['src/**/*']\n    cmds: ['true']\n",
 		"turbo.json":        `{"tasks": {"check": {}}}`,
-		"package.json":      `{"name": "tree", "packageManager": "npm@10.0.0", "scripts": {"check": "true"}}`,
+		"package.json":      `{"name": "tree", "packageManager": "npm@11.21.3", "scripts": {"check": "true"}}`,
 		"package-lock.json": `{"name": "tree", "lockfileVersion": 3, "packages": {"": {"name": "tree"}}}`,
 		".gitignore":        ".task/\n.turbo/\nnode_modules/\n",
 	}
