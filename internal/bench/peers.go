@@ -14,7 +14,7 @@ import (
 
 const (
 	turboVersion = "2.11.20"
-	taskVersion  = "3.55.0"
+	taskVersion  = "3.54.0"
 	// Past this many files the peers are left out, for the time that they take.
 	mostFilesForPeers = 100_000
 )
