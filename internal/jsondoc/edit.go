@@ -1,7 +1,7 @@
 package jsondoc
 
 import (
-	"encoding/json/jsontext"
+	"encoding/json"
 	"strings"
 )
 
@@ -13,8 +13,11 @@ type Edit struct {
 
 // Quote returns s as a JSON string.
 func Quote(s string) string {
-	quoted, _ := jsontext.AppendQuote(nil, s) // it mends invalid UTF-8
-	return string(quoted)
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(s) // a string always encodes
+	return strings.TrimSuffix(out.String(), "\n")
 }
 
 // Replace returns the edit that puts literal in the place of v.

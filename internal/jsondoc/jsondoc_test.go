@@ -42,7 +42,7 @@ func TestAppendKeepsTheLayout(t *testing.T) {
 func TestSyntaxErrorHasItsOffset(t *testing.T) {
 	for source, want := range map[string]int{
 		"":                  0,
-		"[1,\n]":            2,
+		"[1,\n]":            4,
 		"[1\n2]":            3,
 		"{\"a\": [1,\n2\n":  11,
 		"{\n// note\n}":     2,

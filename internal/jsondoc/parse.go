@@ -1,9 +1,8 @@
 package jsondoc
 
 import (
-	"encoding/json/jsontext"
+	"encoding/json"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 )
@@ -18,73 +17,64 @@ func (e *SyntaxError) Error() string { return e.Cause }
 
 // Parse reads one JSON value. The error, if any, is a [*SyntaxError].
 func Parse(source string) (Value, error) {
-	// The file's owner accepts what JavaScript does.
-	tokens := jsontext.NewDecoder(strings.NewReader(source), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	p := parser{source: source, tokens: tokens}
-	top, err := p.value()
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
-		return Value{}, &SyntaxError{Offset: int(syntax.ByteOffset), Cause: syntax.Err.Error()}
-	} else if err != nil {
-		return Value{}, &SyntaxError{Offset: len(strings.TrimRight(source, space)), Cause: "it ends too soon"}
+	err := json.Unmarshal([]byte(source), new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return Value{}, &SyntaxError{Offset: max(int(syntax.Offset)-1, 0), Cause: syntax.Error()}
 	}
-	if rest := strings.TrimLeft(source[top.End:], space); rest != "" {
-		return Value{}, &SyntaxError{Offset: len(source) - len(rest), Cause: "there is more after its end"}
-	}
-	return top, nil
+	p := parser{source: source, tokens: json.NewDecoder(strings.NewReader(source))}
+	p.tokens.UseNumber()
+	return p.value(), nil
 }
 
 const space = " \t\r\n"
 
+// parser reads a source that is known to be valid.
 type parser struct {
 	source string
-	tokens *jsontext.Decoder
+	tokens *json.Decoder
 	stack  []Value // the items of the containers that are open
 }
 
-func (p *parser) value() (Value, error) {
-	start := len(p.source) - len(strings.TrimLeft(p.source[p.tokens.InputOffset():], space+",:"))
+func (p *parser) offset() int { return int(p.tokens.InputOffset()) }
+
+func (p *parser) value() Value {
+	start := len(p.source) - len(strings.TrimLeft(p.source[p.offset():], space+",:"))
 	v := Value{Lead: start, Start: start}
-	token, err := p.tokens.ReadToken()
-	switch token.Kind() {
-	case jsontext.KindString:
-		v.Kind, v.Text = String, token.String()
-	case jsontext.KindNumber:
+	token, _ := p.tokens.Token()
+	switch token := token.(type) {
+	case string:
+		v.Kind, v.Text = String, token
+	case json.Number:
 		v.Kind, v.Text = Number, token.String()
-	case jsontext.KindTrue, jsontext.KindFalse:
-		v.Kind, v.Text = Bool, token.String()
-	case jsontext.KindBeginArray:
-		v.Kind = Array
-		v.Items, err = p.items(jsontext.KindEndArray, p.value)
-	case jsontext.KindBeginObject:
-		v.Kind = Object
-		v.Items, err = p.items(jsontext.KindEndObject, p.member)
+	case bool:
+		v.Kind, v.Text = Bool, p.source[start:p.offset()]
+	case json.Delim:
+		if token == '[' {
+			v.Kind, v.Items = Array, p.items(p.value)
+		} else {
+			v.Kind, v.Items = Object, p.items(p.member)
+		}
 	}
-	v.End = int(p.tokens.InputOffset())
-	return v, err
+	v.End = p.offset()
+	return v
 }
 
-func (p *parser) member() (Value, error) {
-	key, err := p.value()
-	if err != nil {
-		return Value{}, err
-	}
-	v, err := p.value()
+func (p *parser) member() Value {
+	key := p.value()
+	v := p.value()
 	v.Key, v.Lead = key.Text, key.Start
-	return v, err
+	return v
 }
 
 // items reads the rest of a container, and its closer.
-func (p *parser) items(closer jsontext.Kind, next func() (Value, error)) ([]Value, error) {
+func (p *parser) items(next func() Value) []Value {
 	base := len(p.stack)
-	for p.tokens.PeekKind() != closer {
-		item, err := next()
-		if err != nil {
-			return nil, err
-		}
+	for p.tokens.More() {
+		item := next()
 		p.stack = append(p.stack, item)
 	}
+	_, _ = p.tokens.Token()
 	items := slices.Clone(p.stack[base:])
 	p.stack = p.stack[:base]
-	_, err := p.tokens.ReadToken()
-	return items, err
+	return items
 }

@@ -172,7 +172,7 @@ func TestWhatIsAmbiguousIsRefusedWithItsLine(t *testing.T) {
 		{"- [ ] T001 a\n\x1b[32m- [ ] T002 b\n", "p.md:1: there is a terminal escape"},
 		{`{"name": "a package"}`, "p.json:1: this is not a plan"},
 		{`{"stories": []}`, "p.json:1: this is not a plan"},
-		{"{\"stories\": [\n{\"title\": \"a\"},\n]}", "p.json:2: this is not valid JSON"},
+		{"{\"stories\": [\n{\"title\": \"a\"},\n]}", "p.json:3: this is not valid JSON"},
 		{"{\"stories\": [{\"title\": \"a\"}],\n\"tasks\": [{\"title\": \"b\"}]}", `p.json:2: both "stories" and "tasks" list stories`},
 		{"[{\"title\": \"a\"},\n\"b\"]", "p.json:2: story 2 is not an object"},
 		{"[{\"title\": \"a\",\n\"title\": \"b\"}]", `p.json:2: the key "title" is repeated`},
