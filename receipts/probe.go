@@ -167,7 +167,7 @@ func (f *finder) addStatus(abs, name string) error {
 	}
 	target := finder{tree: f.tree}
 	err = target.addFile(abs, name)
-	f.add(name, Sum("link", text, target.Digest().String()), max(lstat(abs).changed, stat(abs).changed))
+	f.add(name, Sum("link", text, target.Digest().String()), slices.Max(append(target.changed, lstat(abs).changed)))
 	return err
 }
 
