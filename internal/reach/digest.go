@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -72,14 +73,18 @@ func (e *Edit) onDisk(file string) digest {
 	return e.disk.get(file, func() digest { return pathDigest(file) })
 }
 
-// pathDigest covers a file's bytes and execute bit, or the names in a folder.
-// For an ordinary file it is [digestOf] its bytes.
+// pathDigest covers a file's bytes and execute bit, or the names in a folder, and
+// where a link points. For an ordinary file it is [digestOf] its bytes.
 func pathDigest(file string) digest {
+	target, _ := os.Readlink(file)
 	info, err := os.Stat(file)
-	if err != nil {
+	if err != nil && target != "" {
+		return digestOf([]byte(target))
+	} else if err != nil {
 		return ""
 	}
 	sum := sha256.New()
+	_, _ = io.WriteString(sum, target)
 	if mode := info.Mode() & (os.ModeType | 0o100); mode != 0 {
 		_, _ = io.WriteString(sum, mode.String())
 	}
@@ -89,6 +94,10 @@ func pathDigest(file string) digest {
 		for _, entry := range entries {
 			if name := entry.Name(); name != ".sluice" && name != "mage_output_file.go" {
 				_, _ = io.WriteString(sum, name+"/")
+			}
+			if entry.Type() == os.ModeSymlink {
+				target, _ := os.Readlink(filepath.Join(file, entry.Name()))
+				_, _ = io.WriteString(sum, target+"\x00")
 			}
 		}
 	case info.Mode().IsRegular():
