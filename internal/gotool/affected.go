@@ -12,7 +12,7 @@ import (
 // packages that hold them, and the importers of those. It also returns the
 // files that it could place.
 func (g *Graph) Affected(changed []string) (affected []*Package, placed []string) {
-	manifests, ignores := g.Module.Manifests(), g.Module.Ignores()
+	manifests := g.Module.Manifests()
 	byDir := map[string]*Package{}
 	for _, p := range g.Packages {
 		if !p.Standard && p.Dir != "" && p.Pinned() == "" {
@@ -27,7 +27,7 @@ func (g *Graph) Affected(changed []string) (affected []*Package, placed []string
 		if IsSource(file) && byDir[filepath.Dir(file)] == nil {
 			lostPackage = true
 		}
-		nearest, ignored := true, ignores.Match(filepath.ToSlash(strings.TrimPrefix(file, g.Module.Root+string(filepath.Separator))))
+		nearest := true
 		for dir := filepath.Dir(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			p := byDir[dir]
 			if p == nil {
@@ -37,7 +37,7 @@ func (g *Graph) Affected(changed []string) (affected []*Package, placed []string
 			switch {
 			case p.embeds(rel), path.Dir(rel) == "." && IsSource(rel) && !strings.HasSuffix(rel, "_test.go"):
 				built[p], found = true, true
-			case nearest && (!IsSource(rel) || path.Dir(rel) == "." || Skipped(rel) || ignored):
+			case nearest && (!IsSource(rel) || path.Dir(rel) == "." || Skipped(rel) || g.Ignored(file)):
 				tested[p], found = true, true // a test file, or what may be a fixture
 			}
 			nearest = false

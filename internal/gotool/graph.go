@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,6 +47,8 @@ type Graph struct {
 	Module   Module
 	Own      []*Package          // what ./... matches, by import path
 	Packages map[string]*Package // by import path
+
+	ignores Ignores
 }
 
 // Load lists the module's packages. A package that does not build is listed
@@ -55,7 +59,8 @@ func (m Module) Load(ctx context.Context, buildFlags []string) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Graph{Module: m, Packages: map[string]*Package{}}
+	_, ignores := ModuleFiles(os.DirFS(m.Root), []string{path.Join(m.Dir, "go.mod")})
+	g := &Graph{Module: m, Packages: map[string]*Package{}, ignores: ignores}
 	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
 		p := new(Package)
 		if err := decoder.Decode(p); err != nil {

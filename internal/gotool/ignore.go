@@ -2,8 +2,8 @@ package gotool
 
 import (
 	"io/fs"
-	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -42,10 +42,10 @@ func ModuleFiles(tree fs.FS, files []string) (manifests []string, ignores Ignore
 	return slices.DeleteFunc(manifests, ignores.Match), ignores
 }
 
-// Ignores returns what the module's own go.mod ignores.
-func (m Module) Ignores() Ignores {
-	_, ignores := ModuleFiles(os.DirFS(m.Root), []string{path.Join(m.Dir, "go.mod")})
-	return ignores
+// Ignored reports whether the module's own go.mod ignores an absolute path.
+func (g *Graph) Ignored(file string) bool {
+	rel, err := filepath.Rel(g.Module.Root, file)
+	return err == nil && g.ignores.Match(filepath.ToSlash(rel))
 }
 
 // Match reports whether a slash-separated path is in an ignored folder. A line

@@ -88,14 +88,13 @@ func NewEdit(graph *gotool.Graph, settings gotool.Settings, changes []Change, st
 			ignored[filepath.Join(p.Dir, name)] = true
 		}
 	}
-	ignores := graph.Module.Ignores()
 	for _, change := range changes {
 		file := change.Path
 		e.changes[file] = change
 		for above := file; !e.touched[above]; above = filepath.Dir(above) {
 			e.touched[above] = true
 		}
-		isData := !gotool.IsSource(file) || gotool.Skipped(e.rel(file)) || ignores.Match(e.rel(file)) || ignored[file] || embedded[file]
+		isData := !gotool.IsSource(file) || gotool.Skipped(e.rel(file)) || graph.Ignored(file) || ignored[file] || embedded[file]
 		switch {
 		case !embedded[file] && IsProse(e.rel(file)) && exists(file):
 			e.prose = append(e.prose, file)

@@ -22,8 +22,8 @@ type view struct {
 	calls    []proc.Call
 	isGo     bool
 	modules  []gotool.Module // of a Go check
-	ignores  gotool.Ignores
 	anchors  func() []string // the folders that those name by an absolute path
+	ignores  gotool.Ignores
 	goroot   string
 	goPlaces map[string]string // where Go installs programs, by setting
 
